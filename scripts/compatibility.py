@@ -50,7 +50,6 @@ FUNCTION_LIMITS = {
     "aclrtReserveMemAddress": "Cairn chooses the address",
     "aclrtMallocPhysical": "device memory only, which cannot be exported to another process",
     "aclmdlRICaptureBegin": "captured tasks cannot be updated, or wait for an outside event",
-    "aclopCompile, aclopCompileAndExecute, aclopCompileAndExecuteV2": "built-in operators only",
     "aclSetCompileopt, aclopSetCompileFlag": "they change nothing",
     "aclrtSetOpExecuteTimeOut, aclrtSetOpWaitTimeout": "they stop no operator",
     "aclrtSetSysParamOpt, aclrtCtxSetSysParamOpt": "only ACL_OPT_DETERMINISTIC, which always holds",
@@ -110,9 +109,9 @@ AIR_NOTE = (
 
 ACLNN_NOTES = """\
 Each is complete for bool, the integers and the floating types that it takes, unless it is listed \
-as limited. Arithmetic on complex numbers and on 8-bit floats is absent, and so is every other \
-operator. [What is assumed](aclnn.md#assumptions) includes the promotion of scalars, and types \
-beyond a card's."""
+as limited. Complex numbers have [a few operators](aclnn.md#types). Arithmetic on 8-bit floats is \
+absent, and so is every other operator. [What is assumed](aclnn.md#assumptions) includes the \
+promotion of scalars, and types beyond a card's."""
 
 HCCL_NOTES = """\
 int128 and the 8-bit floats can be moved, but not reduced. Memory ranges and windows are checked, \
