@@ -15,6 +15,20 @@ using graph::Node;
 using graph::Value;
 using graph::ValueId;
 
+namespace {
+
+bool is_never_bound(const Node& node) {
+  return node.kernel != "transdata" && ops::operator_of(node).produce != nullptr;
+}
+
+/// Drops what an earlier binding found out.
+void forget_elements(Value& value) {
+  value.constant = {};
+  value.partial.clear();
+}
+
+}  // namespace
+
 void check_rank(const Node& node, const Value& output, const Shape& shape) {
   if (output.is_sequence() || shape.size() == output.shape.size() ||
       node.attributes.flag(ops::kAnyRank))
@@ -29,7 +43,9 @@ void check_rank(const Node& node, const Value& output, const Shape& shape) {
 LoadedGraph::LoadedGraph(graph::Graph loaded)
     : graph(std::move(loaded)),
       made_by(graph.values.size(), INT32_MAX),
-      last_read(graph.values.size(), -1) {
+      last_read(graph.values.size(), -1),
+      is_output(graph.values.size()) {
+  for (const ValueId id : graph.outputs) is_output[id] = true;
   for (const ValueId id : graph.inputs) made_by[id] = -1;
   for (int32_t position = 0; position < std::ssize(graph.nodes); ++position) {
     for (const ValueId id : graph.nodes[position].inputs) {
@@ -41,26 +57,27 @@ LoadedGraph::LoadedGraph(graph::Graph loaded)
   }
 }
 
-std::vector<ValueId> LoadedGraph::alive_at(size_t start) const {
-  std::vector<ValueId> alive;
-  const auto position = static_cast<int32_t>(start);
-  for (ValueId id = 0; id < std::ssize(made_by); ++id) {
-    if (made_by[id] < position && last_read[id] >= position) alive.push_back(id);
+std::vector<ValueId> LoadedGraph::read_from(size_t start, Extent extent) const {
+  std::vector<ValueId> read;
+  for (const Node& node : std::span(graph.nodes).subspan(start)) {
+    if (is_never_bound(node)) break;
+    for (const ValueId id : node.inputs) {
+      if (id != kAbsent && made_by[id] < static_cast<int32_t>(start)) read.push_back(id);
+    }
+    if (extent == Extent::kOneNode) break;
   }
-  return alive;
+  std::ranges::sort(read);
+  read.erase(std::ranges::unique(read).begin(), read.end());
+  return read;
 }
 
-Binding::Binding(const LoadedGraph& loaded, size_t start, std::span<const ValueId> alive,
+Binding::Binding(const LoadedGraph& loaded, size_t start, std::span<const ValueId> read,
                  std::span<const Held> held, task::Device& device, std::vector<Value>& values,
                  Extent extent)
     : graph_(loaded.graph) {
   if (values.empty()) values = graph_.values;
-  for (size_t id = 0; id < values.size(); ++id) {
-    if (loaded.made_by[id] == INT32_MAX) continue;
-    values[id].constant = {};
-    values[id].partial.clear();
-  }
-  for (const ValueId id : alive) {
+  for (const ValueId id : read) {
+    forget_elements(values[id]);
     if (values[id].is_sequence()) continue;
     values[id].shape = held[id].shape;
     if (held[id].decides_shapes) {
@@ -111,11 +128,14 @@ void Binding::choose_nodes(size_t start, size_t limit, std::vector<Value>& value
     return id == kAbsent || (!values[id].is_sequence() && is_static(values[id].shape));
   };
   const auto takes = [&](const Node& node) {
+    if (is_never_bound(node)) return false;
+    for (const ValueId id : node.outputs) {
+      if (id != kAbsent) forget_elements(values[id]);
+    }
     if (node.kernel == "transdata") {
       values[node.outputs[0]].shape = values[node.inputs[0]].shape;
     } else {
-      if (ops::operator_of(node).produce != nullptr || !std::ranges::all_of(node.inputs, is_bound))
-        return false;
+      if (!std::ranges::all_of(node.inputs, is_bound)) return false;
       ops::infer(node, values);
       if (!std::ranges::all_of(node.outputs, is_bound)) return false;
       for (const ValueId id : node.outputs) {
@@ -139,18 +159,19 @@ void Binding::choose_results(const LoadedGraph& loaded, size_t start, std::span<
                              int64_t block) {
   const auto first = static_cast<int32_t>(start);
   const auto last = static_cast<int32_t>(end_);
-  std::vector<bool> given(values.size());
   const auto give = [&](ValueId id, int32_t port) {
-    if (loaded.made_by[id] < first || loaded.made_by[id] >= last) return;
     results_.push_back(
         {id, port, values[id].shape, fe::stored_shape(values[id], block), values[id].constant});
     if (!values[id].constant) segment_.outputs.push_back(id);
-    given[id] = true;
   };
-  for (int32_t port = 0; port < std::ssize(graph_.outputs); ++port)
-    give(graph_.outputs[port], port);
-  for (ValueId id = 0; id < std::ssize(values); ++id) {
-    if (!given[id] && loaded.last_read[id] >= last) give(id, -1);
+  for (int32_t port = 0; port < std::ssize(graph_.outputs); ++port) {
+    const ValueId id = graph_.outputs[port];
+    if (loaded.made_by[id] >= first && loaded.made_by[id] < last) give(id, port);
+  }
+  for (const Node& node : std::span(graph_.nodes).subspan(start, end_ - start)) {
+    for (const ValueId id : node.outputs) {
+      if (id != kAbsent && !loaded.is_output[id] && loaded.last_read[id] >= last) give(id, -1);
+    }
   }
 }
 

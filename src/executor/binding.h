@@ -23,16 +23,20 @@ struct Held {
 /// Throws if `shape` has other axes than the graph was compiled to expect of this output of `node`.
 void check_rank(const graph::Node& node, const graph::Value& output, const Shape& shape);
 
+/// How far a binding goes. With one node to each, every tensor exists whole, and can be looked at.
+enum class Extent : uint8_t { kSegment, kOneNode };
+
 /// A loaded graph, with what binding needs to know of it.
 struct LoadedGraph {
   explicit LoadedGraph(graph::Graph loaded);
 
-  /// The values that are made before node `start`, and read by it or a later one.
-  std::vector<graph::ValueId> alive_at(size_t start) const;
+  /// The values that are made before node `start`, and that a binding from there may read.
+  std::vector<graph::ValueId> read_from(size_t start, Extent extent) const;
 
   graph::Graph graph;
   std::vector<int32_t> made_by;    ///< -1 for an input; past the end for a constant.
   std::vector<int32_t> last_read;  ///< -1 if no node reads it.
+  std::vector<bool> is_output;
 };
 
 /// Who is told of the tasks of one run.
@@ -48,9 +52,6 @@ inline double seconds_between(int64_t start, int64_t end) {
   return static_cast<double>(end - start) * 1e-9;
 }
 
-/// How far a binding goes. With one node to each, every tensor exists whole, and can be looked at.
-enum class Extent : uint8_t { kSegment, kOneNode };
-
 /// A segment of a graph, made ready for one set of shapes: the nodes from some start up to the
 /// first whose shape depends on data. It holds no data, so many executions may share it.
 class Binding {
@@ -64,9 +65,9 @@ class Binding {
     Tensor known;  ///< Set if binding computed it, so that no task does.
   };
 
-  /// `held` has the values in `alive`. The graph must outlive the binding. `values` is working
+  /// `held` has the values in `read`. The graph must outlive the binding. `values` is working
   /// space: empty, or left by an earlier binding of this graph, which saves copying the constants.
-  Binding(const LoadedGraph& loaded, size_t start, std::span<const graph::ValueId> alive,
+  Binding(const LoadedGraph& loaded, size_t start, std::span<const graph::ValueId> read,
           std::span<const Held> held, task::Device& device, std::vector<graph::Value>& values,
           Extent extent);
 

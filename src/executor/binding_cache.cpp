@@ -17,11 +17,11 @@ void append(std::string& key, std::span<const std::byte> bytes) {
   key.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
 }
 
-std::string key_of(size_t start, std::span<const graph::ValueId> alive,
+std::string key_of(size_t start, std::span<const graph::ValueId> read,
                    std::span<const Held> held) {
   std::string key;
   append(key, std::as_bytes(std::span(&start, 1)));
-  for (const graph::ValueId id : alive) {
+  for (const graph::ValueId id : read) {
     const Held& value = held[id];
     key += static_cast<char>(value.shape.size() * 2 + (value.decides_shapes ? 1 : 0));
     append(key, std::as_bytes(std::span(value.shape)));
@@ -40,10 +40,10 @@ BindingCache::BindingCache(const LoadedGraph& loaded, task::Device& device, Exte
 
 std::shared_ptr<const Binding> BindingCache::bind(size_t start, std::span<const Held> held) {
   std::unique_lock lock(mutex_);
-  auto place = alive_.find(start);
-  if (place == alive_.end()) place = alive_.emplace(start, loaded_.alive_at(start)).first;
-  const std::vector<graph::ValueId>& alive = place->second;
-  std::string key = key_of(start, alive, held);
+  auto place = read_.find(start);
+  if (place == read_.end()) place = read_.emplace(start, loaded_.read_from(start, extent_)).first;
+  const std::vector<graph::ValueId>& read = place->second;
+  std::string key = key_of(start, read, held);
   if (const auto found = by_key_.find(key); found != by_key_.end()) {
     entries_.splice(entries_.begin(), entries_, found->second);
     return entries_.front().binding;
@@ -52,7 +52,7 @@ std::shared_ptr<const Binding> BindingCache::bind(size_t start, std::span<const 
   std::vector<graph::Value> values = std::exchange(spare_values_, {});
   lock.unlock();
   auto binding =
-      std::make_shared<const Binding>(loaded_, start, alive, held, device_, values, extent_);
+      std::make_shared<const Binding>(loaded_, start, read, held, device_, values, extent_);
   lock.lock();
   spare_values_ = std::move(values);
   if (by_key_.contains(key)) return binding;

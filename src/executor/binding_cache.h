@@ -32,7 +32,7 @@ class BindingCache {
   size_t budget_;
   size_t spent_ = 0;
   std::mutex mutex_;
-  std::map<size_t, std::vector<graph::ValueId>> alive_;
+  std::map<size_t, std::vector<graph::ValueId>> read_;  ///< By the start of the binding.
   std::vector<graph::Value> spare_values_;
   std::list<Entry> entries_;  ///< The most recent first.
   std::unordered_map<std::string_view, std::list<Entry>::iterator> by_key_;

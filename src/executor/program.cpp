@@ -202,7 +202,7 @@ class Program::Execution {
       for (const ValueId id : graph_.nodes[released_].inputs) {
         if (id == kAbsent || !held_[id].tensor || last_read[id] != static_cast<int32_t>(released_))
           continue;
-        if (std::ranges::find(graph_.outputs, id) == graph_.outputs.end()) held_[id] = {};
+        if (!program_.loaded_.is_output[id]) held_[id] = {};
       }
     }
   }

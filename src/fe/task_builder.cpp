@@ -25,11 +25,12 @@ TaskBuilder::TaskBuilder(const graph::Graph& graph, const Segment& segment,
     : graph_(graph),
       segment_(segment),
       values_(values),
-      block_(block),
-      views_(values.size()),
-      homes_(values.size()) {
+      block_(block) {
+  constexpr size_t kUsualValuesOfNode = 3;
+  const size_t expected = std::min(values.size(), kUsualValuesOfNode * segment.nodes.size());
+  places_.reserve(expected);
   list_.tasks.reserve(segment.nodes.size());
-  list_.buffers.reserve(values.size());
+  list_.buffers.reserve(expected);
   const auto port = [&](Buffer::Kind kind, size_t index, ValueId id) {
     View view = add_buffer({kind, 0, index}, value(id).dtype, stored_shape(value(id), block));
     if (!segment.layouts.empty()) view.layout = segment.layouts[view.buffer];
@@ -40,26 +41,25 @@ TaskBuilder::TaskBuilder(const graph::Graph& graph, const Segment& segment,
   }
   for (const ValueId id : segment.outputs) {
     const View& result = results_.emplace_back(port(Buffer::Kind::kOutput, results_.size(), id));
-    if (result.layout.is_dense()) homes_[id] = result;
+    if (result.layout.is_dense()) places_[id].home = result;
   }
   choose_homes();
 }
 
 task::TaskList TaskBuilder::build() && {
-  std::vector<int32_t> producers(values_.size(), -1);
   for (const int32_t position : segment_.nodes) {
     const Node& node = graph_.nodes[node_ = position];
     bool has_work = false;
     for (const ValueId id : node.outputs) {
       if (id == kAbsent) continue;
-      producers[id] = node_;
+      places_[id].producer = node_;
       has_work |= element_count(value(id).shape) > 0;
     }
     if (has_work)
       with_context([&] { return node.describe(); }, [&] { kernel_of(node).lower(*this, node); });
   }
   for (size_t index = 0; index < results_.size(); ++index) {
-    node_ = producers[segment_.outputs[index]];
+    node_ = places_[segment_.outputs[index]].producer;
     copy(view(segment_.outputs[index]), results_[index]);
   }
   return std::move(list_);
@@ -69,10 +69,11 @@ void TaskBuilder::choose_homes() {
   for (auto position = segment_.nodes.rbegin(); position != segment_.nodes.rend(); ++position) {
     const Node& node = graph_.nodes[*position];
     if (node.kernel == "concat") choose_homes_of_parts(node);
-    if (node.kernel != "reshape" || !homes_[node.outputs[0]] || homes_[node.inputs[0]]) continue;
-    View home = *homes_[node.outputs[0]];
-    home.layout = home.layout.reshaped(value(node.inputs[0]).shape).value();
-    homes_[node.inputs[0]] = home;
+    if (node.kernel != "reshape") continue;
+    const std::optional<View>& later = places_[node.outputs[0]].home;
+    std::optional<View>& home = places_[node.inputs[0]].home;
+    if (!later || home) continue;
+    home = View{later->buffer, later->dtype, later->layout.reshaped(value(node.inputs[0]).shape).value()};
   }
 }
 
@@ -85,23 +86,25 @@ void TaskBuilder::choose_homes_of_parts(const Node& concat) {
     const int64_t length = stored_shape(value(id), block_)[axis];
     Layout part = whole.layout.sliced(axis, start, length);
     start += length;
-    if (homes_[id] || !part.is_dense()) continue;
-    homes_[id] = View{whole.buffer, whole.dtype, part.reshaped(part.shape).value()};
+    if (places_[id].home || !part.is_dense()) continue;
+    places_[id].home = View{whole.buffer, whole.dtype, part.reshaped(part.shape).value()};
   }
 }
 
 View TaskBuilder::view(ValueId id) {
-  if (views_[id]) return *views_[id];
+  std::optional<View>& place = places_[id].view;
+  if (place) return *place;
   const Value& known = value(id);
   // Only a constant or an empty value has no task before it.
   if (!known.constant) return output(id);
-  return views_[id].emplace(add_buffer({Buffer::Kind::kConstant, 0, 0, known.constant}, known.dtype,
+  return place.emplace(add_buffer({Buffer::Kind::kConstant, 0, 0, known.constant}, known.dtype,
                                        stored_shape(known, block_)));
 }
 
 View TaskBuilder::dense(ValueId id) {
-  View result = dense(views_[id] ? *views_[id] : view(id));
-  if (result.buffer != views_[id]->buffer) views_[id] = result;
+  std::optional<View>& place = places_[id].view;
+  View result = dense(place ? *place : view(id));
+  if (result.buffer != place->buffer) place = result;
   return result;
 }
 
@@ -135,8 +138,9 @@ View TaskBuilder::operand(ValueId id, const Shape& shape, Format format) {
 }
 
 View TaskBuilder::output(ValueId id) {
-  if (!homes_[id]) homes_[id] = temporary(value(id).dtype, stored_shape(value(id), block_));
-  return views_[id].emplace(*homes_[id]);
+  Places& places = places_[id];
+  if (!places.home) places.home = temporary(value(id).dtype, stored_shape(value(id), block_));
+  return places.view.emplace(*places.home);
 }
 
 std::optional<View> TaskBuilder::output_if_present(const Node& node, size_t index) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory_resource>
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "fe/segment.h"
@@ -44,7 +46,7 @@ class TaskBuilder {
   std::optional<task::View> output_if_present(const graph::Node& node, size_t index);
 
   /// Says that a value needs no task: its elements are already there.
-  void alias(graph::ValueId id, task::View view) { views_[id] = std::move(view); }
+  void alias(graph::ValueId id, task::View view) { places_[id].view = std::move(view); }
 
   task::View temporary(DType dtype, Shape shape);
   task::View constant(const Tensor& tensor);
@@ -56,6 +58,13 @@ class TaskBuilder {
   void copy(const task::View& source, const task::View& target);
 
  private:
+  struct Places {
+    std::optional<task::View> view;
+    /// Where it had best be written: in the segment's output, or the Concat that it is part of.
+    std::optional<task::View> home;
+    int32_t producer = -1;
+  };
+
   task::View add_buffer(task::Buffer buffer, DType dtype, Shape shape);
   void choose_homes();
   void choose_homes_of_parts(const graph::Node& concat);
@@ -67,9 +76,9 @@ class TaskBuilder {
   int32_t node_ = -1;
   task::TaskList list_;
   std::vector<task::View> results_;
-  std::vector<std::optional<task::View>> views_;
-  /// Where a value had best be written: in the segment's output, or the Concat that it is part of.
-  std::vector<std::optional<task::View>> homes_;
+  std::pmr::monotonic_buffer_resource memory_;
+  /// Only of the segment's values, so that a short segment of a large graph costs little.
+  std::pmr::unordered_map<graph::ValueId, Places> places_{&memory_};
 };
 
 }  // namespace cairn::fe

@@ -34,10 +34,34 @@ size_t bytes_of(const graph::Graph& graph, const std::vector<ValueId>& ids) {
   return total;
 }
 
+/// Frees a constant once all that read it are folded, so that the weights are never held twice.
+class FoldedReads {
+ public:
+  explicit FoldedReads(graph::Graph& graph) : values_(graph.values), left_(values_.size()) {
+    for (const ValueId id : graph.outputs) ++left_[id];
+    for (const graph::Node& node : graph.nodes) {
+      for (const ValueId id : node.inputs) {
+        if (id != graph::kAbsent) ++left_[id];
+      }
+    }
+  }
+
+  void drop(const graph::Node& folded) {
+    for (const ValueId id : folded.inputs) {
+      if (id != graph::kAbsent && --left_[id] == 0) values_[id].constant = {};
+    }
+  }
+
+ private:
+  std::vector<graph::Value>& values_;
+  std::vector<size_t> left_;
+};
+
 }  // namespace
 
 void fold_constants(graph::Graph& graph) {
   size_t room = kTotalGrowthAllowed * bytes_of_constants(graph) + kTotalBytesAlwaysAllowed;
+  FoldedReads reads(graph);
   for (graph::Node& node : graph.nodes) {
     with_context([&] { return node.describe(); },
                  [&] {
@@ -50,6 +74,7 @@ void fold_constants(graph::Graph& graph) {
                    if (bytes > room && !ops::is_shape_arithmetic(node, graph.values)) return;
                    room -= std::min(bytes, room);
                    ops::fold(node, graph.values);
+                   reads.drop(node);
                    node = {};
                  });
   }

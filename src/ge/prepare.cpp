@@ -21,6 +21,14 @@ bool may_assume_rank(const Node& node) {
   return node.type == "If" || (node.type == "Squeeze" && node.input(1) == kAbsent);
 }
 
+bool assumes_ranks(const Graph& graph) {
+  return std::ranges::any_of(graph.nodes, [](const Node& node) {
+    return may_assume_rank(node) || std::ranges::any_of(ops::bodies_of(node), [](const auto& body) {
+             return assumes_ranks(*body.second);
+           });
+  });
+}
+
 /// Has every node of `type` make its second assumption. False if there is none.
 bool assume_otherwise(Graph& graph, std::string_view type) {
   bool found = false;
@@ -99,6 +107,10 @@ std::optional<Graph> prepared_otherwise(const Graph& source, bool integer_produc
 
 void prepare(Graph& graph, bool integer_products) {
   free_unread_ranks(graph);
+  if (!assumes_ranks(graph)) {
+    graph = prepared(std::move(graph), integer_products);
+    return;
+  }
   try {
     graph = prepared(graph, integer_products);
   } catch (const Error&) {

@@ -54,12 +54,12 @@ ValueId Graph::add_value(Value value) {
 
 void compact(Graph& graph) {
   std::erase_if(graph.nodes, [](const Node& node) { return node.type.empty(); });
-  std::vector<Value> old_values = std::exchange(graph.values, {});
-  std::vector<ValueId> renumbered(old_values.size(), kAbsent);
+  std::vector<ValueId> renumbered(graph.values.size(), kAbsent);
+  ValueId kept = 0;
   const auto keep = [&](std::vector<ValueId>& ids) {
     for (ValueId& id : ids) {
       if (id == kAbsent) continue;
-      if (renumbered[id] == kAbsent) renumbered[id] = graph.add_value(std::move(old_values[id]));
+      if (renumbered[id] == kAbsent) renumbered[id] = kept++;
       id = renumbered[id];
     }
   };
@@ -69,6 +69,16 @@ void compact(Graph& graph) {
     keep(node.outputs);
   }
   keep(graph.outputs);
+
+  // In place, since most passes leave most values where they are.
+  for (ValueId id = 0; id < std::ssize(renumbered); ++id) {
+    while (renumbered[id] != id && renumbered[id] != kAbsent) {
+      const ValueId target = renumbered[id];
+      std::swap(graph.values[id], graph.values[target]);
+      std::swap(renumbered[id], renumbered[target]);
+    }
+  }
+  graph.values.resize(kept);
 }
 
 }  // namespace cairn::graph

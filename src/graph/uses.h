@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "graph/ir.h"
@@ -19,7 +20,9 @@ class Uses {
   NodeId producer(ValueId value) const { return entries_[value].producer; }
 
   /// Each reading node once, in order.
-  const std::vector<NodeId>& readers(ValueId value) const { return entries_[value].readers; }
+  std::span<const NodeId> readers(ValueId value) const {
+    return std::span(readers_).subspan(entries_[value].first, entries_[value].count);
+  }
 
   bool is_output(ValueId value) const { return entries_[value].is_output; }
 
@@ -29,10 +32,12 @@ class Uses {
  private:
   struct Entry {
     NodeId producer = kNoNode;
-    std::vector<NodeId> readers;
+    uint32_t first = 0;  ///< Its stretch of `readers_`.
+    uint32_t count = 0;
     bool is_output = false;
   };
   std::vector<Entry> entries_;
+  std::vector<NodeId> readers_;
 };
 
 }  // namespace cairn::graph

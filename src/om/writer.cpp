@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <map>
+#include <string_view>
+#include <unordered_map>
 
 #include "om/header.h"
 #include "om/model.h"
@@ -56,7 +58,9 @@ class Writer {
   // would otherwise decide the file's bytes.
 
   Offset<flatbuffers::String> add(const std::string& text) {
-    return builder_.CreateSharedString(text);
+    const auto [entry, is_new] = string_of_.try_emplace(text);
+    if (is_new) entry->second = builder_.CreateString(text);
+    return entry->second;
   }
 
   Offset<fb::Tensor> add(const Tensor& tensor) {
@@ -156,6 +160,8 @@ class Writer {
 
   uint32_t format_version_;
   flatbuffers::FlatBufferBuilder builder_;
+  /// Its keys are the model's. The builder's own table is a tree, which is slow for a large graph.
+  std::unordered_map<std::string_view, Offset<flatbuffers::String>> string_of_;
   std::vector<Tensor> blobs_;
   std::map<std::tuple<const std::byte*, DType, int64_t>, uint32_t> blob_of_;
   uint64_t weights_size_ = 0;

@@ -93,6 +93,8 @@ bool fold_scale(Rewrite& rewrite, Node& product, const Channels& channels, const
   product.inputs[1] = add_scaled(rewrite.graph, weights, channels.weight_axis, *scales);
   if (product.input(2) != kAbsent)
     product.inputs[2] = add_scaled(rewrite.graph, product.inputs[2], 0, *scales);
+  // At once, so that the model's weights are never all held twice.
+  if (product.inputs[0] != weights) rewrite.graph.values[weights].constant = {};
   return true;
 }
 

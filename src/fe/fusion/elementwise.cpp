@@ -56,7 +56,7 @@ bool is_not_repeated(const Shape& part, const Shape& whole) {
 NodeId chain_to_join(const Rewrite& rewrite, NodeId id, const std::vector<NodeId>& chain_of) {
   const Node& node = rewrite.graph.nodes[id];
   const ValueId output = node.outputs[0];
-  const std::vector<NodeId>& readers = rewrite.uses.readers(output);
+  const std::span<const NodeId> readers = rewrite.uses.readers(output);
   if (readers.empty() || rewrite.uses.is_output(output)) return kNoNode;
   const NodeId chain = chain_of[readers[0]];
   if (chain == kNoNode ||

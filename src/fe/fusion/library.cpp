@@ -65,15 +65,17 @@ std::span<const FusionRule> fusion_rules() { return kRules; }
 
 void fuse(graph::Graph& graph, const std::function<bool(const FusionRule&)>& enabled,
           FusionCounts& counts) {
+  graph::Uses uses(graph);
   const auto apply_all = [&](FusionKind kind) {
     bool changed = false;
     for (const FusionRule& rule : kRules) {
       if (rule.kind != kind || !enabled(rule)) continue;
-      Rewrite rewrite(graph, rule.name);
+      Rewrite rewrite(graph, uses, rule.name);
       rule.apply(rewrite);
       if (rewrite.count() == 0) continue;
       counts[std::string(rule.name)] += rewrite.count();
       remove_dead_nodes(graph);
+      uses = graph::Uses(graph);
       changed = true;
     }
     return changed;

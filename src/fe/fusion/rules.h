@@ -11,10 +11,11 @@ namespace cairn::fe {
 /// describes the graph as it stood when the pass began.
 class Rewrite {
  public:
-  Rewrite(graph::Graph& graph, std::string_view rule) : graph(graph), uses(graph), rule_(rule) {}
+  Rewrite(graph::Graph& graph, const graph::Uses& uses, std::string_view rule)
+      : graph(graph), uses(uses), rule_(rule) {}
 
   graph::Graph& graph;
-  const graph::Uses uses;
+  const graph::Uses& uses;
 
   const graph::Value& value(graph::ValueId id) const { return graph.values[id]; }
 
@@ -24,7 +25,7 @@ class Rewrite {
   /// The one node that needs `node`'s first output; null if there is none that may join it.
   graph::Node* sole_reader(const graph::Node& node);
 
-  /// Counts one use of the rule, whose result is `node`.
+  /// Counts one use of the rule, whose result is `node`. Every change to a node needs one.
   void record(graph::Node& node);
 
   /// Removes `part`, whose work `whole` now does.
