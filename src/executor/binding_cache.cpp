@@ -17,8 +17,7 @@ void append(std::string& key, std::span<const std::byte> bytes) {
   key.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
 }
 
-std::string key_of(size_t start, std::span<const graph::ValueId> read,
-                   std::span<const Held> held) {
+std::string key_of(size_t start, std::span<const graph::ValueId> read, std::span<const Held> held) {
   std::string key;
   append(key, std::as_bytes(std::span(&start, 1)));
   for (const graph::ValueId id : read) {

@@ -22,10 +22,7 @@ task::TaskList generate_tasks(const graph::Graph& graph, const Segment& segment,
 
 TaskBuilder::TaskBuilder(const graph::Graph& graph, const Segment& segment,
                          std::span<const Value> values, int64_t block)
-    : graph_(graph),
-      segment_(segment),
-      values_(values),
-      block_(block) {
+    : graph_(graph), segment_(segment), values_(values), block_(block) {
   constexpr size_t kUsualValuesOfNode = 3;
   const size_t expected = std::min(values.size(), kUsualValuesOfNode * segment.nodes.size());
   places_.reserve(expected);
@@ -73,7 +70,8 @@ void TaskBuilder::choose_homes() {
     const std::optional<View>& later = places_[node.outputs[0]].home;
     std::optional<View>& home = places_[node.inputs[0]].home;
     if (!later || home) continue;
-    home = View{later->buffer, later->dtype, later->layout.reshaped(value(node.inputs[0]).shape).value()};
+    home = View{later->buffer, later->dtype,
+                later->layout.reshaped(value(node.inputs[0]).shape).value()};
   }
 }
 
@@ -98,7 +96,7 @@ View TaskBuilder::view(ValueId id) {
   // Only a constant or an empty value has no task before it.
   if (!known.constant) return output(id);
   return place.emplace(add_buffer({Buffer::Kind::kConstant, 0, 0, known.constant}, known.dtype,
-                                       stored_shape(known, block_)));
+                                  stored_shape(known, block_)));
 }
 
 View TaskBuilder::dense(ValueId id) {

@@ -52,12 +52,6 @@ bool share_bytes(const Footprint& a, const Footprint& b) {
       [&](uintptr_t byte) { return byte - a.start < a.reach && taken[byte - a.start]; });
 }
 
-/// A product reads each element many times.
-bool may_run_in_place(std::string_view name) {
-  return name != "aclnnMatmul" && name != "aclnnMm" && name != "aclnnBatchMatMul" &&
-         name != "aclnnConvolution";
-}
-
 }  // namespace
 
 std::optional<std::string> find_overlap(const Plan& plan, std::span<std::byte* const> addresses) {
@@ -70,9 +64,10 @@ std::optional<std::string> find_overlap(const Plan& plan, std::span<std::byte* c
     return Footprint{reinterpret_cast<uintptr_t>(addresses[port]), plan.operation.reach(port),
                      size_of(plan.ports[port].dtype), layouts[0]};
   };
-  const auto name = [&](size_t port) {
-    return plan.signature.parameters[plan.ports[port].argument].name;
+  const auto parameter = [&](size_t port) -> const Parameter& {
+    return plan.signature.parameters[plan.ports[port].argument];
   };
+  const auto name = [&](size_t port) { return parameter(port).name; };
   for (size_t output = plan.input_count; output < plan.ports.size(); ++output) {
     if (!has_elements(output)) continue;
     const Footprint written = footprint(output);
@@ -82,10 +77,9 @@ std::optional<std::string> find_overlap(const Plan& plan, std::span<std::byte* c
     for (size_t other = 0; other < output; ++other) {
       if (!has_elements(other)) continue;
       const bool is_input = other < plan.input_count;
-      // PyTorch conjugates in place by giving it the output's own parts.
-      if (is_input && plan.signature.name == std::string_view("aclnnComplex")) continue;
+      if (parameter(other).part) continue;
       const Footprint neighbour = footprint(other);
-      if ((is_input && neighbour == written && may_run_in_place(plan.signature.name)) ||
+      if ((is_input && neighbour == written && !parameter(other).factor) ||
           !share_bytes(written, neighbour))
         continue;
       return fmt::format("{} overlaps {}, {}", name(output), name(other),

@@ -54,10 +54,7 @@ bool fills_its_reach(const Layout& layout) {
 }
 
 ts::Touch touch_of(const Plan& plan, size_t port, const Operand& operand) {
-  // Two streams may each fill their own rows of one cache.
-  const std::string_view name = plan.signature.name;
-  const bool picks = name.find("Index") != name.npos || name.find("Scatter") != name.npos;
-  if (picks && operand.read && operand.written) return ts::Touch::kShare;
+  if (plan.signature.parameters[operand.argument].picked) return ts::Touch::kShare;
   return port < plan.input_count ? ts::Touch::kRead : ts::Touch::kWrite;
 }
 

@@ -32,8 +32,11 @@ struct Parameter {
   bool optional = false;
   bool out = false;
   bool inout = false;
-  bool key = false;   ///< A scalar whose value the graph depends on.
-  bool live = false;  ///< A plain number that is an input of the graph.
+  bool key = false;     ///< A scalar whose value the graph depends on.
+  bool live = false;    ///< A plain number that is an input of the graph.
+  bool factor = false;  ///< Its elements are read many times, so no output may replace them.
+  bool part = false;    ///< It may be a view into an output.
+  bool picked = false;  ///< Only some elements are written, so two streams may share it.
 
   bool is_tensor() const { return kind == Kind::kTensor || kind == Kind::kTensorList; }
   bool is_pointer() const { return kind < Kind::kInteger; }

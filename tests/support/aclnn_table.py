@@ -12,7 +12,7 @@ INTEGERS = ("int8", "int16", "int32", "int64", "uint8")
 ALL = (*FLOATS, *INTEGERS, "bool", "uint16", "uint32", "uint64")
 _GROUPS = {"floats": FLOATS, "integers": INTEGERS, "all": ALL, "": ALL}
 
-_PARAMETER = re.compile(r"(?:(out|inout|key|live) )?(\w+)(?:<(.+)>)?(\??) (\w+)")
+_PARAMETER = re.compile(r"(?:(out|inout|key|live) )?(\w+)(?:<(.+)>)?(\??) (\w+)(?: @\w+)?")
 
 
 @dataclass(frozen=True)

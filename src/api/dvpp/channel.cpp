@@ -85,12 +85,9 @@ ts::Range resolve_buffer(const char* role, const void* data, size_t size, ts::Pl
 }
 
 void queue_picture_work(const char* call, aclrtStream stream, std::vector<ts::Range> memory,
-                        std::function<void()> work) {
+                        std::function<void()> work, ts::Touch of_output) {
   const bool borrowed = std::ranges::any_of(memory, &ts::Range::borrowed);
   std::vector<ts::Use> uses;
-  // A paste writes only its own area of the output.
-  const bool pastes = std::string_view(call).find("Paste") != std::string_view::npos;
-  const ts::Touch of_output = pastes ? ts::Touch::kShare : ts::Touch::kWrite;
   for (size_t at = 0; at < memory.size(); ++at)
     ts::add_use(uses, memory[at], at % 2 == 0 ? ts::Touch::kRead : of_output);
   ts::Task task{.run =

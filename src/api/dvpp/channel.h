@@ -6,6 +6,7 @@
 #include "acl/ops/acl_dvpp.h"
 #include "dvpp/colour.h"
 #include "ts/memory.h"
+#include "ts/use.h"
 
 namespace cairn::acl {
 
@@ -22,6 +23,6 @@ ts::Range resolve_buffer(const char* role, const void* data, size_t size, ts::Pl
 /// runtime's, waits until the work is done.
 /// `memory` is an input, then its output, and so on.
 void queue_picture_work(const char* call, aclrtStream stream, std::vector<ts::Range> memory,
-                        std::function<void()> work);
+                        std::function<void()> work, ts::Touch of_output = ts::Touch::kWrite);
 
 }  // namespace cairn::acl

@@ -70,11 +70,15 @@ void queue_jobs(const char* call, const acldvppChannelDesc* channel,
     with_context([&] { return fmt::format("output {} of the batch", jobs.size()); }, add);
   }
   // In order, since a batch may paste many areas into one picture.
-  queue_picture_work(call, stream, memory, [jobs, memory] {
+  const auto run_all = [jobs, memory] {
     for (size_t i = 0; i < jobs.size(); ++i) {
       dvpp::run(jobs[i], memory[2 * i].data, memory[2 * i + 1].data);
     }
-  });
+  };
+  const bool leaves_the_rest =
+      std::ranges::any_of(jobs, [](const VpcJob& job) { return job.paste && !job.border; });
+  queue_picture_work(call, stream, memory, run_all,
+                     leaves_the_rest ? ts::Touch::kShare : ts::Touch::kWrite);
 }
 
 aclError run_one(const char* call, const acldvppChannelDesc* channel, Pictures pictures,

@@ -8,6 +8,11 @@ set(phase_two "void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
 
 # Gives one parameter's C declaration, its nn::Parameter, and its nn::Argument.
 function(read_parameter text)
+  set(trait "")
+  if(text MATCHES "^(.+) @(factor|part|picked)$")
+    set(text "${CMAKE_MATCH_1}")
+    set(trait ", .${CMAKE_MATCH_2} = true")
+  endif()
   if(NOT text MATCHES "^((out|inout|key|live) )?([A-Za-z0-9_]+)(<([a-z0-9_|]+)>)?(\\??) ([A-Za-z0-9_]+)$")
     message(FATAL_ERROR "${table}: cannot read the parameter '${text}' of ${name}")
   endif()
@@ -46,7 +51,7 @@ function(read_parameter text)
     string(APPEND fields ", .${role} = true")
   endif()
   set(declared "${declared}${c_type} ${variable}, " PARENT_SCOPE)
-  set(parameters "${parameters}      {${fields}},\n" PARENT_SCOPE)
+  set(parameters "${parameters}      {${fields}${trait}},\n" PARENT_SCOPE)
   set(arguments "${arguments}${argument}, " PARENT_SCOPE)
 endfunction()
 
