@@ -188,10 +188,11 @@ struct ScanPlan {
   explicit ScanPlan(const Call& call) {
     const int64_t own = static_cast<int64_t>(call.input_count() - capture_count(call));
     const int64_t scanned = call.attributes().required<int64_t>("num_scan_inputs");
-    const int64_t results = std::ssize(body_of(call, "body").outputs) - (own - scanned);
-    if (scanned < 1 || scanned > own || results < 0)
+    const int64_t outputs = std::ssize(body_of(call, "body").outputs);
+    if (scanned < 1 || scanned > own || own - scanned > outputs)
       reject("it cannot scan {} of its {} inputs", scanned, own);
     states = own - scanned;
+    const int64_t results = outputs - (own - scanned);
     const auto setting = [&](std::string_view name, int64_t count) {
       Ints list = call.attributes().integers(name, Ints(count));
       if (std::ssize(list) != count)

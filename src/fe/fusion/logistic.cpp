@@ -78,6 +78,11 @@ class Algebra {
     return std::nullopt;
   }
 
+  bool has_logistic() const {
+    return std::ranges::any_of(
+        forms_, [&](const auto& entry) { return logistic(entry.second).has_value(); });
+  }
+
  private:
   static std::optional<double> multiple(const Form& form, const Fraction& of) {
     const std::optional<double> scale = (form.positive * of.inverse()).constant();
@@ -186,6 +191,7 @@ void recognize_logistic(Rewrite& rewrite) {
   graph::Graph& graph = rewrite.graph;
   if (std::ranges::count(graph.nodes, "Exp", &Node::type) == 0) return;
   const Algebra algebra(graph);
+  if (!algebra.has_logistic()) return;
   const auto rank_of = [&](ValueId id) { return id == kAbsent ? 0 : rewrite.value(id).rank(); };
 
   // From the last, so that a tanh inside a sigmoid goes with it.
