@@ -1,7 +1,6 @@
 // Operators that make, rearrange and index tensors.
 
 #include <algorithm>
-#include <numeric>
 
 #include "proto/prototype.h"
 
@@ -79,7 +78,11 @@ Terms split_along(Use& u, int64_t axis, Ints sizes) {
     return u.op("Split", {x}, {{"axis", axis}, {"num_outputs", count}}, count);
   if (sizes.empty()) sizes.assign(count, length / count);
   if (const auto rest = std::ranges::find(sizes, -1); rest != sizes.end()) {
-    const int64_t others = std::accumulate(sizes.begin(), sizes.end(), int64_t{1});
+    int64_t others = 1;
+    for (const int64_t size : sizes) {
+      if (size < -1 || __builtin_add_overflow(others, size, &others))
+        reject("a part of {} cannot have the size {}", to_string(x.shape()), size);
+    }
     const Term left = axis_size(x, axis) - u.constant({others});
     return u.op("Split",
                 {x, ops::concat({u.constant({sizes.begin(), rest}), left,
