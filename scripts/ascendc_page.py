@@ -24,7 +24,8 @@ ASSUMED = {
     "the cores, copies and queues": [
         "DataCopy rounds a count down to whole blocks. DataCopyPad fills a burst's last block with "
         "its padding value, or with the burst's first element where neither side is padded. "
-        "Without a padding value, the checker takes those bytes as uninitialised.",
+        "Where a side is padded and there is no value, the checker takes the padding as "
+        "uninitialised.",
         "In a mixed kernel GetBlockNum counts groups. Where cores are not split, ASCEND_IS_AIV and "
         "ASCEND_IS_AIC are both false.",
         "The 310B has DataCopyPad; only the 910B has atomic maximum and minimum; all but the "

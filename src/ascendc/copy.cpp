@@ -96,14 +96,16 @@ void fill(std::byte* target, int64_t count, int64_t width, uint64_t value) {
 /// it.
 void pad_runs(Instruction& op, std::byte* target, const Runs& runs, int64_t width, int64_t left,
               int64_t whole, std::optional<uint64_t> value, bool repeats_first) {
-  const Origin origin = value ? 0 : op.garbage();
+  const bool filled = value || repeats_first;
+  const Origin unfilled = filled ? 0 : op.garbage();
   for (int64_t run = 0; run < runs.count; ++run) {
     std::byte* start = target + run * runs.target_pitch;
     const int64_t end = left + runs.bytes;
     uint64_t bits = value.value_or(0);
     if (repeats_first) std::memcpy(&bits, start, width);
+    const Origin origin = repeats_first ? op.undefined(start, width) : unfilled;
     for (const auto& [offset, bytes] : {std::pair<int64_t, int64_t>{0, left}, {end, whole - end}}) {
-      if (value || repeats_first) fill(start + offset, bytes / width, width, bits);
+      if (filled) fill(start + offset, bytes / width, width, bits);
       op.writes(start + offset, bytes);
       op.mark(start + offset, bytes, origin);
     }

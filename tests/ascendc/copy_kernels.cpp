@@ -83,6 +83,16 @@ TEST_KERNEL(padded_in) {
   DataCopy(args.global<uint8_t>(1), scratch.get<uint8_t>(), kBytes);
 }
 
+/// (source, target, length in bytes, left, right): one burst that fits a block.
+TEST_KERNEL(padded_with_no_value) {
+  Scratch scratch(kBytes);
+  DataCopyPad(scratch.get<int16_t>(), args.global<int16_t>(0),
+              DataCopyExtParams{1, args.number<uint32_t>(2), 0, 0, 0},
+              {false, args.number<uint8_t>(3), args.number<uint8_t>(4), 0});
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(args.global<uint8_t>(1), scratch.get<uint8_t>(), 32);
+}
+
 TEST_KERNEL(padded_out) {
   Scratch scratch(kBytes);
   DataCopy(scratch.get<uint8_t>(), args.global<uint8_t>(0), kBytes);

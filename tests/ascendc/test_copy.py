@@ -51,6 +51,19 @@ def test_a_burst_with_no_padding_repeats_its_first_element():
     assert target[:32].tolist() == [-1, -2, -3, *[-1] * 13, -4, -5, -6, *[-4] * 13]
 
 
+def test_a_repeated_first_element_counts_as_initialised():
+    source, target = np.array([-1, -2, -3], np.int16), np.zeros(16, np.int16)
+    kernels.run("padded_with_no_value", source, target, source.nbytes, 0, 0)
+    assert target.tolist() == [-1, -2, -3, *[-1] * 13]
+
+
+@pytest.mark.parametrize(("left", "right"), [(1, 0), (0, 1)])
+def test_padding_with_no_value_is_uninitialised(left, right):
+    source, target = np.array([-1, -2, -3], np.int16), np.zeros(16, np.int16)
+    with pytest.raises(KernelError, match="DataCopyPad left them"):
+        kernels.run("padded_with_no_value", source, target, source.nbytes, left, right)
+
+
 def test_padded_bursts_going_out_write_only_their_bytes():
     rng = np.random.default_rng(2)
     for _ in range(30):
