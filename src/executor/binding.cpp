@@ -67,7 +67,7 @@ std::vector<ValueId> LoadedGraph::read_from(size_t start, Extent extent) const {
     if (extent == Extent::kOneNode) break;
   }
   std::ranges::sort(read);
-  read.erase(std::ranges::unique(read).begin(), read.end());
+  read.erase(std::unique(read.begin(), read.end()), read.end());
   return read;
 }
 

@@ -1,5 +1,6 @@
 #include "api/graph/session_state.h"
 
+#include "parsers/draft/inputs.h"
 #include "parsers/draft/values.h"
 #include "ts/device.h"
 

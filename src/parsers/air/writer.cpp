@@ -4,7 +4,7 @@
 #include "parsers/air/air.h"
 #include "parsers/air/numbers.h"
 #include "parsers/air/schema.pb.h"
-#include "parsers/draft/lower.h"
+#include "parsers/draft/inputs.h"
 #include "parsers/draft/values.h"
 
 namespace cairn::air {

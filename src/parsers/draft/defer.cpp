@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "parsers/draft/lower.h"
+#include "parsers/draft/inputs.h"
 #include "parsers/draft/values.h"
 #include "proto/apply.h"
 

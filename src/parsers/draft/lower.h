@@ -20,12 +20,6 @@ struct Effects {
   std::vector<ops::CardFormat> formats;  ///< Of all the outputs.
 };
 
-/// The Data nodes, in the order of a model's inputs.
-std::vector<Node*> data_nodes(const Draft& draft);
-
-/// What a Data node says of its tensor, if anything.
-const std::optional<::ge::TensorDesc>& declared_desc(const Node& node);
-
 /// The graph in Cairn's operators. Without `effects`, a variable can only be a constant.
 parsers::ParsedModel lower(const Draft& draft, const parsers::Request& request,
                            Effects* effects = nullptr);
