@@ -179,6 +179,7 @@ size_t Source::partner(size_t index) const {
 std::vector<Range> Source::split(Range list) const {
   std::vector<Range> parts;
   if (list.empty()) return parts;
+  check_holds(list.end - 1);
   size_t begin = list.begin;
   for (size_t i = begin; i < list.end; ++i) {
     if (tokens_[i] == ",") {
@@ -200,6 +201,7 @@ size_t Source::find(Range range, std::string_view text) const {
 std::string Source::spelling(Range range) const {
   std::string text;
   for (size_t i = range.begin; i < range.end; ++i) {
+    check_holds(i);
     const std::string_view own = tokens_[i].text;
     if (i > range.begin && tokens_[i - 1].text.end() != own.begin()) text += ' ';
     const auto edit = edits_.find(i);
@@ -209,20 +211,26 @@ std::string Source::spelling(Range range) const {
 }
 
 void Source::fail_at(size_t index, std::string_view message) const {
-  const Token& token = tokens_[index];
+  const Token& token = (*this)[std::min(index, size() - 1)];
   throw SourceError{fmt::format("{}:{}: error: {}", files_.empty() ? "" : files_[token.file],
                                 token.line, message)};
 }
 
+void Source::check_holds(size_t index) const {
+  if (index >= size()) fail_at(index, "the file ends before a bracket is closed");
+}
+
 std::string& Source::edit_of(size_t index) {
+  check_holds(index);
   return edits_.try_emplace(index, tokens_[index].text).first->second;
 }
 
 void Source::erase(Range range) {
-  for (size_t i = range.begin; i < range.end; ++i) edits_[i].assign(tokens_[i].text.size(), ' ');
+  for (size_t i = range.begin; i < range.end; ++i)
+    replace(i, std::string((*this)[i].text.size(), ' '));
 }
 
-void Source::replace(size_t index, std::string text) { edits_[index] = std::move(text); }
+void Source::replace(size_t index, std::string text) { edit_of(index) = std::move(text); }
 
 void Source::insert_before(size_t index, std::string_view text) { edit_of(index).insert(0, text); }
 

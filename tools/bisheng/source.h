@@ -85,6 +85,8 @@ class Source {
  private:
   class Lexer;
 
+  /// A range that ends at a missing partner runs past the last token.
+  void check_holds(size_t index) const;
   std::string& edit_of(size_t index);
 
   std::string text_;
