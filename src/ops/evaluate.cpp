@@ -62,7 +62,8 @@ void infer(const Node& node, std::span<Value> values) {
   if (node.outputs.empty() || node.outputs.size() > types.size()) {
     reject("it has {} outputs, but gives 1 to {}", node.outputs.size(), types.size());
   }
-  if (types.size() == 1 && node.outputs[0] == kAbsent) reject("its output has no name");
+  if (std::ranges::count(node.outputs, kAbsent) == std::ssize(node.outputs))
+    reject("its output has no name");
   for (size_t index = 0; index < node.outputs.size(); ++index) {
     if (node.outputs[index] == kAbsent) continue;
     graph::check_axis_count(types[index].shape.size());
