@@ -20,7 +20,6 @@ void check_picture(const char* role, const PictureLayout& layout, const SizeLimi
   constexpr int64_t kLongestStride = 16384;
   layout.check(role);
   check_size(role, layout.size(), limits);
-  check_whole_chroma(role, layout);
   if (format_info(layout.format).shift_y != 0) alignment.height = 2;
   check_strides(role, layout, alignment);
   if (layout.width_stride > kLongestStride || layout.height_stride > kLongestStride) {
@@ -140,6 +139,8 @@ void check_vpc_input(const PictureLayout& layout) {
   constexpr int64_t kLongestOrdinarySide = 4096;
   const MediaRules& rules = media_rules();
   check_picture(kInput, layout, rules.vpc_input, rules.vpc_input_alignment);
+  // Huawei's samples scale a picture of 1024x683 on a 310, and round its sides only for a 310P.
+  if (rules.generation != Generation::k310) check_whole_chroma(kInput, layout);
   const FormatInfo& info = format_info(layout.format);
   const bool is_420 = info.shift_x != 0 && info.shift_y != 0;
   if (rules.generation == Generation::k310 && !is_420 &&
@@ -155,6 +156,7 @@ void check_vpc_input(const PictureLayout& layout) {
 void check_vpc_output(const PictureLayout& layout) {
   const MediaRules& rules = media_rules();
   check_picture(kOutput, layout, rules.vpc_output, rules.vpc_output_alignment);
+  check_whole_chroma(kOutput, layout);
   if (rules.generation == Generation::k310 && layout.format != PixelFormat::kNv12 &&
       layout.format != PixelFormat::kNv21) {
     card_refuses("the output is {}, and must be NV12 or NV21", format_info(layout.format).name);
