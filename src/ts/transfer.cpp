@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/chip.h"
 #include "base/settings.h"
 #include "check/findings.h"
 #include "profiler/recorder.h"
@@ -18,7 +19,7 @@ namespace {
 using check::Rule;
 
 Range resolve_rows(const char* role, const void* address, size_t pitch, const Copy& request,
-                   Place Direction::*end) {
+                   std::optional<Place> place = std::nullopt) {
   return with_context(
       [&] { return role; },
       [&] {
@@ -31,13 +32,28 @@ Range resolve_rows(const char* role, const void* address, size_t pitch, const Co
                request.height, pitch);
         }
         const size_t size = (request.height - 1) * pitch + request.width;
-        return request.direction ? resolve(address, size, *request.direction.*end, Rule::kCopyKind)
-                                 : resolve(address, size);
+        return place ? resolve(address, size, *place, Rule::kCopyKind) : resolve(address, size);
       });
+}
+
+/// Huawei's ACLLite fetches every result by a synchronous copy "from host to host", so a card goes
+/// by the addresses there. The opposite direction stays refused: it suggests swapped arguments.
+void hold_to_kind(const Copy& request, const Range& target, const Range& source, bool queued) {
+  if (!request.direction) return;
+  const auto [from, to] = *request.direction;
+  if (!queued && (source.place() != to || target.place() != from)) return;
+  resolve_rows("destination", request.target, request.target_pitch, request, to);
+  resolve_rows("source", request.source, request.source_pitch, request, from);
+}
+
+/// The manual asks every chip for alignment, but ggml's 1-D convolution runs on these without it.
+bool copies_from_any_address(const Chip& chip) {
+  return chip.family == "310P" || chip.family == "910B" || chip.family == "910_93";
 }
 
 void refuse_as_a_card_does(const Copy& request, const Range& target, const Range& source,
                            bool queued) {
+  hold_to_kind(request, target, source, queued);
   if (queued && target.device == nullptr && source.device == nullptr &&
       check::applies(Rule::kCopyKind)) {
     check::refuse(Rule::kCopyKind, code::kRuntimeUnsupported,
@@ -47,7 +63,8 @@ void refuse_as_a_card_does(const Copy& request, const Range& target, const Range
   constexpr uintptr_t kAlignment = 64;
   const auto addresses =
       reinterpret_cast<uintptr_t>(request.target) | reinterpret_cast<uintptr_t>(request.source);
-  if (queued && addresses % kAlignment != 0 && check::applies(Rule::kCopyAlignment)) {
+  if (queued && addresses % kAlignment != 0 && !copies_from_any_address(current_chip()) &&
+      check::applies(Rule::kCopyAlignment)) {
     check::refuse(Rule::kCopyAlignment, code::kUnalignedAddress,
                   "a queued copy from {} to {} on a card needs both aligned to {} bytes",
                   request.source, request.target, kAlignment);
@@ -118,10 +135,8 @@ void dispatch(Work work, std::vector<Use> uses, Stream* stream, bool borrowed,
 
 void copy(const Copy& request, Stream* stream) {
   if (request.width == 0 || request.height == 0) return;
-  const Range target =
-      resolve_rows("destination", request.target, request.target_pitch, request, &Direction::to);
-  const Range source =
-      resolve_rows("source", request.source, request.source_pitch, request, &Direction::from);
+  const Range target = resolve_rows("destination", request.target, request.target_pitch, request);
+  const Range source = resolve_rows("source", request.source, request.source_pitch, request);
   if (check_mode()) refuse_as_a_card_does(request, target, source, stream != nullptr);
   std::vector<Use> uses;
   add_use(uses, source, Touch::kRead, source.size == request.width * request.height);

@@ -164,13 +164,14 @@ TEST_F(MemoryTest, CopiesRectangles) {
 }
 
 TEST_F(MemoryTest, OnlyCheckModeRefusesWhatACardWould) {
+  const ScopedVariable chip("CAIRN_SOC", "Ascend310");
   void* device = upload(Bytes(128, 1));
   Bytes host(128);
   ASSERT_OK(aclrtSetDevice(1));
   void* remote = device_memory(8);
   const auto mistakes = [&] {
     return std::vector<aclError>{
-        aclrtMemcpy(host.data(), 8, device, 8, kOnDevice),
+        aclrtMemcpy(host.data(), 8, device, 8, kToDevice),
         aclrtMemcpyAsync(past(device, 68), 8, device, 8, kOnDevice, nullptr),
         aclrtMemcpyAsync(&host[8], 8, host.data(), 8, ACL_MEMCPY_HOST_TO_HOST, nullptr),
         aclrtMemset(&host[16], 8, 0, 8), aclrtMemcpy(remote, 8, device, 8, kOnDevice)};

@@ -164,6 +164,24 @@ void copy_kind() {
               wrong ? ACL_MEMCPY_DEVICE_TO_HOST : ACL_MEMCPY_HOST_TO_DEVICE);
 }
 
+void queued_kind() {
+  const Stream stream;
+  const Memory memory;
+  const auto fetch_kind = wrong ? ACL_MEMCPY_DEVICE_TO_DEVICE : ACL_MEMCPY_DEVICE_TO_HOST;
+  aclrtMemcpyAsync(host.data(), kBytes, memory.at(), kBytes, fetch_kind, stream.handle);
+  stream.wait();
+}
+
+void loose_kind() {
+  const Memory memory;
+  for (const aclrtMemcpyKind kind : {ACL_MEMCPY_HOST_TO_HOST, ACL_MEMCPY_DEVICE_TO_DEVICE}) {
+    aclrtMemcpy(memory.at(), kBytes, host.data(), kBytes, kind);
+    aclrtMemcpy(host.data(), kBytes, memory.at(), kBytes, kind);
+  }
+  for (const aclrtMemcpyKind kind : {ACL_MEMCPY_HOST_TO_DEVICE, ACL_MEMCPY_DEVICE_TO_HOST})
+    aclrtMemcpy(Memory().at(), kBytes, memory.at(), kBytes, kind);
+}
+
 void memory_place() { Model().run(wrong ? host.data() : Memory().at(), Memory().at()); }
 
 void copy_alignment() {
@@ -448,6 +466,8 @@ int main(int count, char** arguments) {
   const std::map<std::string, void (*)()> programs{
       {"host_access", host_access},
       {"copy_kind", copy_kind},
+      {"queued_kind", queued_kind},
+      {"loose_kind", loose_kind},
       {"memory_place", memory_place},
       {"copy_alignment", copy_alignment},
       {"peer_access", peer_access},

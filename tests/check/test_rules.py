@@ -18,6 +18,7 @@ PROGRAMS = REPOSITORY / "build" / "release" / "test-bin" / "check_programs"
 # The program, its rule, the call that is blamed, and that call's result.
 REFUSALS = [
     ("copy_kind", "copy-kind", "aclrtMemcpy", 107000),
+    ("queued_kind", "copy-kind", "aclrtMemcpyAsync", 107000),
     ("memory_place", "memory-place", "aclmdlExecute", 107000),
     ("copy_alignment", "copy-alignment", "aclrtMemcpyAsync", 107008),
     ("peer_access", "peer-access", "aclrtMemcpy", 107000),
@@ -92,8 +93,8 @@ def checked(toolkit_env, tmp_path):
 @pytest.fixture
 def client(checked, model):
     def attempt(name, way, **settings):
-        chip = {"CAIRN_SOC": "Ascend310"} if name == "chip_memory" else {}
-        return checked(PROGRAMS, name, way, model, **chip, **settings)
+        chip = {"CAIRN_SOC": "Ascend310"} if name in ("chip_memory", "copy_alignment") else {}
+        return checked(PROGRAMS, name, way, model, **(chip | settings))
 
     return attempt
 
@@ -140,6 +141,15 @@ def test_a_rule_can_be_silenced(client, name, rule):
     assert (done.returncode, done.findings) == (0, [])
     is_impossible = name in ("overrun", "use_after_free", "double_free", "chip_memory")
     assert is_impossible or done.stderr == ""
+
+
+def test_a_synchronous_copy_goes_by_its_addresses(client):
+    assert_clean(client("loose_kind", "right"))
+
+
+@pytest.mark.parametrize("chip", ["Ascend310P3", "Ascend910B3"])
+def test_newer_chips_queue_an_unaligned_copy(client, chip):
+    assert_clean(client("copy_alignment", "wrong", CAIRN_SOC=chip))
 
 
 def test_host_code_stops_at_device_memory(client):
