@@ -5,6 +5,7 @@ import re
 import pytest
 
 from cairn_models.store import export_python
+from support.example import CHECK_MODE
 from support.toolkit import REPOSITORY, run
 
 
@@ -15,7 +16,8 @@ def test_agrees_with_eager(toolkit_env, cases):
 
 
 def test_the_example_learns_the_digits(toolkit_env):
-    said = run([export_python(), REPOSITORY / "examples" / "pytorch" / "digits.py"], toolkit_env)
+    example = REPOSITORY / "examples" / "pytorch" / "digits.py"
+    said = run([export_python(), example], toolkit_env | CHECK_MODE)
     right, count = map(int, re.search(r"(\d+) of (\d+) held-out", said).groups())
     assert right >= 0.97 * count > 400
     assert set(re.findall(r"(\d+) in PyTorch", said)) == {"0"}

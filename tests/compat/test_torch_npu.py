@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from cairn_models.store import export_python
+from support.example import CHECK_MODE
 from support.toolkit import REPOSITORY, run
 
 EXAMPLE = REPOSITORY / "examples" / "operators"
@@ -99,7 +100,9 @@ def test_a_custom_operator_as_the_guide_calls_it(python, toolkit_env, tmp_path):
         source "$2/opp/vendors/soft_clip/bin/set_env.bash"
         "$3" "$1/from_pytorch.py"
     """
-    said = run(["bash", "-ec", script, "bash", EXAMPLE, tmp_path, python], toolkit_env)
+    # torch_npu never releases its streams and pools.
+    env = toolkit_env | CHECK_MODE | {"CAIRN_CHECK_IGNORE": "leak"}
+    said = run(["bash", "-ec", script, "bash", EXAMPLE, tmp_path, python], env)
     assert "SoftClip and its gradient agree with PyTorch" in said
 
     guide = (REPOSITORY / "docs" / "torch-npu.md").read_text()

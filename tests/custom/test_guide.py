@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import cairn
-from support.example import STRICT_FLAGS
+from support.example import CHECK_MODE, STRICT_FLAGS
 from support.frameworks import node_types
 from support.probes import node, onnx_flags
 from support.toolkit import REPOSITORY, run
@@ -25,7 +25,7 @@ def soft_clip(x, limit):
 def test_the_example_runs_and_only_the_dsl_form_fuses(toolkit, toolkit_env):
     printed = run(
         [sys.executable, REPOSITORY / "examples/operators/run.py"],
-        toolkit_env | {"CAIRN_CHECK": "1"},
+        toolkit_env | CHECK_MODE,
     )
     assert printed.count("agrees with NumPy") == 3
     assert node_types(toolkit, Path("SoftClipDsl.om")) == ["FusedMatMul"]

@@ -9,6 +9,8 @@ from support.toolkit import REPOSITORY, run
 EXAMPLE = REPOSITORY / "examples" / "classify"
 PHOTOGRAPH = EXAMPLE / "cat.jpg"
 STRICT_FLAGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+# People copy the examples, so any finding fails them, even a leak.
+CHECK_MODE = {"CAIRN_CHECK": "1", "CAIRN_CHECK_EXIT": "all"}
 
 
 def build_example(program: Path, flags: list[str], env: Mapping[str, str]) -> Path:

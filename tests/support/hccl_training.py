@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from support.example import STRICT_FLAGS
+from support.example import CHECK_MODE, STRICT_FLAGS
 from support.hosts import Host
 from support.toolkit import BUILT_TOOLKIT, REPOSITORY, run, sourced_environment
 
@@ -34,7 +34,8 @@ def train_alone(program: Path) -> list[float]:
 
 def train_together(program: Path, table: Path, hosts: Sequence[Host]) -> list[float]:
     """With a rank for each entry of `hosts`."""
-    environment = sourced_environment(BUILT_TOOLKIT)
+    environment = sourced_environment(BUILT_TOOLKIT) | CHECK_MODE
+    environment["HCCL_CONNECT_TIMEOUT"] = "120"  # The least that a card takes.
     with ExitStack() as cleanup:
         others = []
         for rank, host in enumerate(hosts[1:], 1):

@@ -9,7 +9,14 @@ import pytest
 from PIL import ExifTags, Image, ImageOps
 
 from cairn_zoo import Spec
-from support.example import EXAMPLE, PHOTOGRAPH, STRICT_FLAGS, build_example, parse_ranking
+from support.example import (
+    CHECK_MODE,
+    EXAMPLE,
+    PHOTOGRAPH,
+    STRICT_FLAGS,
+    build_example,
+    parse_ranking,
+)
 from support.networks import Network
 from support.toolkit import run, sourced_environment
 
@@ -67,7 +74,8 @@ def assert_classifies(output, network, path):
 
 
 def test_built_by_gcc(program, network, model, labels, installed_env):
-    assert_classifies(run([program, model, labels, PHOTOGRAPH], installed_env), network, PHOTOGRAPH)
+    output = run([program, model, labels, PHOTOGRAPH], installed_env | CHECK_MODE)
+    assert_classifies(output, network, PHOTOGRAPH)
 
 
 def test_built_by_pkg_config(network, model, labels, installed_env, tmp_path):

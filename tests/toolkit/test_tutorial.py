@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from support.clips import ffmpeg
+from support.example import CHECK_MODE
 from support.tutorial import ASCENDCL_EXAMPLES, Reader, assert_quotes, blocks, read
 
 TUTORIALS = ["ascendcl-tutorial.md", "ascendcl-tutorial.zh.md"]
@@ -50,7 +51,7 @@ def test_a_jpeg_gets_its_class_in_cpp_and_in_python(toolkit_env, tmp_path):
     reader = Reader(tmp_path, toolkit_env)
     reader.follow(1, SEEDED)
     plain, checked = reader.follow(2).splitlines()
-    assert plain == checked == reader.follow(3).strip()
+    assert plain == checked == Reader(tmp_path, toolkit_env | CHECK_MODE).follow(3).strip()
     expected = probabilities(tmp_path)
     percent, name = plain.split("% ")
     assert name == f"class {expected.argmax()}"
@@ -60,8 +61,8 @@ def test_a_jpeg_gets_its_class_in_cpp_and_in_python(toolkit_env, tmp_path):
 def test_every_frame_of_a_video_gets_its_boxes(toolkit_env, tmp_path):
     reader = Reader(tmp_path, toolkit_env)
     assert reader.follow(4, SEEDED).endswith("wrote 8 frames to boxes.h264\n")
-    listing = reader.type(
-        "CAIRN_SOC=Ascend310P3 CAIRN_CHECK=1 ./detect detr.om coco.txt cat.mp4 all.h264 0"
+    listing = Reader(tmp_path, toolkit_env | CHECK_MODE).type(
+        "CAIRN_SOC=Ascend310P3 ./detect detr.om coco.txt cat.mp4 all.h264 0"
     )
     raw = ffmpeg("-i", tmp_path / "all.h264", "-pix_fmt", "rgb24", "-f", "rawvideo", "-")
     frames = np.frombuffer(raw, np.uint8).reshape(8, 480, 854, 3).astype(int)
