@@ -49,6 +49,8 @@ constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::kStreamRace, "stream-race", Kind::kHazard,
      "Order the two with aclrtRecordEvent and aclrtStreamWaitEvent"},
     {Rule::kOverlap, "overlap", Kind::kHazard, "Give the output memory of its own"},
+    {Rule::kLooseCopy, "loose-copy", Kind::kWarning,
+     "Cards are known to allow it, but the manual does not, so correct the call"},
     {Rule::kLeak, "leak", Kind::kWarning,
      "Release each with its matching call, before aclrtResetDevice and aclFinalize"},
 });

@@ -29,6 +29,7 @@ enum class Rule {
   kMissingSync,
   kStreamRace,
   kOverlap,
+  kLooseCopy,
   kLeak,
 };
 

@@ -41,7 +41,14 @@ Range resolve_rows(const char* role, const void* address, size_t pitch, const Co
 void hold_to_kind(const Copy& request, const Range& target, const Range& source, bool queued) {
   if (!request.direction) return;
   const auto [from, to] = *request.direction;
-  if (!queued && (source.place() != to || target.place() != from)) return;
+  if (source.place() == from && target.place() == to) return;
+  if (!queued && (source.place() != to || target.place() != from)) {
+    const auto name = [](Place place) { return place == Place::kHost ? "host" : "device"; };
+    const std::string cause =
+        fmt::format("its kind is {} to {}, but it copies from {} to {} memory", name(from),
+                    name(to), name(source.place()), name(target.place()));
+    return check::report(Rule::kLooseCopy, check::InCall::current(), cause, cause);
+  }
   resolve_rows("destination", request.target, request.target_pitch, request, to);
   resolve_rows("source", request.source, request.source_pitch, request, from);
 }
@@ -63,11 +70,13 @@ void refuse_as_a_card_does(const Copy& request, const Range& target, const Range
   constexpr uintptr_t kAlignment = 64;
   const auto addresses =
       reinterpret_cast<uintptr_t>(request.target) | reinterpret_cast<uintptr_t>(request.source);
-  if (queued && addresses % kAlignment != 0 && !copies_from_any_address(current_chip()) &&
-      check::applies(Rule::kCopyAlignment)) {
-    check::refuse(Rule::kCopyAlignment, code::kUnalignedAddress,
-                  "a queued copy from {} to {} on a card needs both aligned to {} bytes",
-                  request.source, request.target, kAlignment);
+  if (queued && addresses % kAlignment != 0 && check::applies(Rule::kCopyAlignment)) {
+    const std::string cause =
+        fmt::format("a queued copy from {} to {} needs both aligned to {} bytes", request.source,
+                    request.target, kAlignment);
+    if (!copies_from_any_address(current_chip()))
+      check::refuse(Rule::kCopyAlignment, code::kUnalignedAddress, "{}", cause);
+    check::report(Rule::kLooseCopy, check::InCall::current(), cause);
   }
   const auto distance = static_cast<size_t>(std::abs(reinterpret_cast<intptr_t>(request.target) -
                                                      reinterpret_cast<intptr_t>(request.source)));

@@ -174,12 +174,9 @@ void queued_kind() {
 
 void loose_kind() {
   const Memory memory;
-  for (const aclrtMemcpyKind kind : {ACL_MEMCPY_HOST_TO_HOST, ACL_MEMCPY_DEVICE_TO_DEVICE}) {
-    aclrtMemcpy(memory.at(), kBytes, host.data(), kBytes, kind);
-    aclrtMemcpy(host.data(), kBytes, memory.at(), kBytes, kind);
-  }
-  for (const aclrtMemcpyKind kind : {ACL_MEMCPY_HOST_TO_DEVICE, ACL_MEMCPY_DEVICE_TO_HOST})
-    aclrtMemcpy(Memory().at(), kBytes, memory.at(), kBytes, kind);
+  aclrtMemcpy(memory.at(), kBytes, host.data(), kBytes, ACL_MEMCPY_HOST_TO_DEVICE);
+  const auto kind = wrong ? ACL_MEMCPY_HOST_TO_HOST : ACL_MEMCPY_DEVICE_TO_HOST;
+  if (aclrtMemcpy(host.data(), kBytes, memory.at(), kBytes, kind) != 0) std::abort();
 }
 
 void memory_place() { Model().run(wrong ? host.data() : Memory().at(), Memory().at()); }

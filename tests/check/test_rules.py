@@ -143,13 +143,20 @@ def test_a_rule_can_be_silenced(client, name, rule):
     assert is_impossible or done.stderr == ""
 
 
-def test_a_synchronous_copy_goes_by_its_addresses(client):
-    assert_clean(client("loose_kind", "right"))
-
-
-@pytest.mark.parametrize("chip", ["Ascend310P3", "Ascend910B3"])
-def test_newer_chips_queue_an_unaligned_copy(client, chip):
-    assert_clean(client("copy_alignment", "wrong", CAIRN_SOC=chip))
+@pytest.mark.parametrize(
+    ("name", "chip", "cause"),
+    [
+        ("loose_kind", "Ascend310", "its kind is host to host, but it copies from device to host"),
+        ("copy_alignment", "Ascend310P3", "aligned to 64 bytes"),
+        ("copy_alignment", "Ascend910B3", "aligned to 64 bytes"),
+    ],
+)
+def test_a_copy_that_cards_tolerate_is_a_warning(client, name, chip, cause):
+    assert_clean(client(name, "right", CAIRN_SOC=chip))
+    done = client(name, "wrong", CAIRN_SOC=chip)
+    finding = only_finding(done, "loose-copy")
+    assert (finding["kind"], done.returncode) == ("warning", 0)
+    assert cause in finding["message"]
 
 
 def test_host_code_stops_at_device_memory(client):
