@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -78,7 +79,10 @@ def _write(program: Program, folder: Path) -> None:
         "parameters": [0] * len(program.arguments),
         "sha256": hashlib.sha256(binary.read_bytes()).hexdigest(),
     }
-    binary.with_suffix(".json").write_text(json.dumps(description, indent=2) + "\n")
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
+        draft = Path(scratch, "description")
+        draft.write_text(json.dumps(description, indent=2) + "\n")
+        draft.replace(binary.with_suffix(".json"))
 
 
 def build_kernel(name: str, tensor_list: Any, parent: str = ".") -> Kernel | None:

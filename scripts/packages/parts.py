@@ -57,6 +57,7 @@ AMCT = Part(
     "quantises ONNX models",
     "bin/amct_onnx python/site-packages/amct_onnx/*",
     depends=("python3 (>= 3.11)",),
+    suggests=("python3-numpy", "python3-onnx"),
 )
 TOOLKIT = Part(
     "toolkit",

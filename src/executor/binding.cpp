@@ -17,10 +17,6 @@ using graph::ValueId;
 
 namespace {
 
-bool is_never_bound(const Node& node) {
-  return node.kernel != "transdata" && ops::operator_of(node).produce != nullptr;
-}
-
 /// Drops what an earlier binding found out.
 void forget_elements(Value& value) {
   value.constant = {};
@@ -57,15 +53,20 @@ LoadedGraph::LoadedGraph(graph::Graph loaded)
   }
 }
 
-std::vector<ValueId> LoadedGraph::read_from(size_t start, Extent extent) const {
-  std::vector<ValueId> read;
-  for (const Node& node : std::span(graph.nodes).subspan(start)) {
-    if (is_never_bound(node)) break;
-    for (const ValueId id : node.inputs) {
-      if (id != kAbsent && made_by[id] < static_cast<int32_t>(start)) read.push_back(id);
-    }
-    if (extent == Extent::kOneNode) break;
-  }
+std::vector<ValueId> LoadedGraph::alive_at(size_t start, size_t earlier,
+                                           std::vector<ValueId> alive) const {
+  for (const Node& node : std::span(graph.nodes).subspan(earlier, start - earlier))
+    alive.insert(alive.end(), node.outputs.begin(), node.outputs.end());
+  std::erase_if(alive, [&](ValueId id) {
+    return id == kAbsent || last_read[id] < static_cast<int32_t>(start);
+  });
+  alive.shrink_to_fit();
+  return alive;
+}
+
+std::vector<ValueId> LoadedGraph::read_by(size_t position) const {
+  std::vector<ValueId> read = graph.nodes[position].inputs;
+  std::erase_if(read, [&](ValueId id) { return id == kAbsent || made_by[id] == INT32_MAX; });
   std::ranges::sort(read);
   read.erase(std::unique(read.begin(), read.end()), read.end());
   return read;
@@ -128,14 +129,14 @@ void Binding::choose_nodes(size_t start, size_t limit, std::vector<Value>& value
     return id == kAbsent || (!values[id].is_sequence() && is_static(values[id].shape));
   };
   const auto takes = [&](const Node& node) {
-    if (is_never_bound(node)) return false;
     for (const ValueId id : node.outputs) {
       if (id != kAbsent) forget_elements(values[id]);
     }
     if (node.kernel == "transdata") {
       values[node.outputs[0]].shape = values[node.inputs[0]].shape;
     } else {
-      if (!std::ranges::all_of(node.inputs, is_bound)) return false;
+      if (ops::operator_of(node).produce != nullptr || !std::ranges::all_of(node.inputs, is_bound))
+        return false;
       ops::infer(node, values);
       if (!std::ranges::all_of(node.outputs, is_bound)) return false;
       for (const ValueId id : node.outputs) {

@@ -30,8 +30,12 @@ enum class Extent : uint8_t { kSegment, kOneNode };
 struct LoadedGraph {
   explicit LoadedGraph(graph::Graph loaded);
 
-  /// The values that are made before node `start`, and that a binding from there may read.
-  std::vector<graph::ValueId> read_from(size_t start, Extent extent) const;
+  /// The values that are made before node `start`, and read by it or a later one, given those
+  /// that were `alive` at an `earlier` node, or the inputs for node 0.
+  std::vector<graph::ValueId> alive_at(size_t start, size_t earlier,
+                                       std::vector<graph::ValueId> alive) const;
+  /// What the node reads, less the constants.
+  std::vector<graph::ValueId> read_by(size_t position) const;
 
   graph::Graph graph;
   std::vector<int32_t> made_by;    ///< -1 for an input; past the end for a constant.

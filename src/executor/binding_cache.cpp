@@ -37,11 +37,23 @@ BindingCache::BindingCache(const LoadedGraph& loaded, task::Device& device, Exte
       extent_(extent),
       budget_(std::max(kTaskBudget, kFewestShapeSets * loaded.graph.nodes.size())) {}
 
+const std::vector<graph::ValueId>& BindingCache::read_from(size_t start) {
+  const auto place = read_.lower_bound(start);
+  if (place != read_.end() && place->first == start) return place->second;
+  std::vector<graph::ValueId> read;
+  if (extent_ == Extent::kOneNode) {
+    read = loaded_.read_by(start);
+  } else if (place == read_.begin()) {
+    read = loaded_.alive_at(start, 0, loaded_.graph.inputs);
+  } else {
+    read = loaded_.alive_at(start, std::prev(place)->first, std::prev(place)->second);
+  }
+  return read_.emplace_hint(place, start, std::move(read))->second;
+}
+
 std::shared_ptr<const Binding> BindingCache::bind(size_t start, std::span<const Held> held) {
   std::unique_lock lock(mutex_);
-  auto place = read_.find(start);
-  if (place == read_.end()) place = read_.emplace(start, loaded_.read_from(start, extent_)).first;
-  const std::vector<graph::ValueId>& read = place->second;
+  const std::vector<graph::ValueId>& read = read_from(start);
   std::string key = key_of(start, read, held);
   if (const auto found = by_key_.find(key); found != by_key_.end()) {
     entries_.splice(entries_.begin(), entries_, found->second);

@@ -26,6 +26,9 @@ class BindingCache {
     std::shared_ptr<const Binding> binding;
   };
 
+  /// The earlier values that a binding from `start` may read. The caller holds the lock.
+  const std::vector<graph::ValueId>& read_from(size_t start);
+
   const LoadedGraph& loaded_;
   task::Device& device_;
   Extent extent_;

@@ -230,6 +230,7 @@ def test_in_a_minimal_debian(toolkit, tmp_path):
         inside(f"source {home}/set_env.sh; ./run_model resnet18.om input output")
         job.assert_output_is_right()
         inside(f"{home}/bin/cairn run resnet18.om image.npy")
+        assert "set_env.sh'" not in inside(f"source {home}/set_env.sh; cairn doctor")
 
     inside("tar -xzf cairn-nnrt_*.tar.gz")
     assert_runs_the_model("cairn-nnrt-*")
@@ -245,6 +246,8 @@ def test_in_a_minimal_debian(toolkit, tmp_path):
         ./add
     """)
     assert "results are right" in kernel
+    assert_runs_the_model("/opt/cairn")
+    inside("dpkg --install ./*.deb")  # Over themselves, as an upgrade is.
     assert_runs_the_model("/opt/cairn")
     inside("dpkg --purge " + " ".join(f"cairn-{part}" for part in PARTS))
     assert not (root / "opt/cairn").exists()

@@ -99,6 +99,14 @@ TEST(Fusion, GemmTakesItsScaleBiasAndActivation) {
                           "TbeMatmulEltwiseFusionPass"));
 }
 
+TEST(Fusion, ScalesThatCancelAreDropped) {
+  GraphBuilder g;
+  const ValueId queries = g.op("MatMul", {g.input({8, 8}), g.weights({8, 8})});
+  const ValueId y = g.op("MatMul", {g.op("Mul", {queries, g.scalar(2)}),
+                                    g.op("Mul", {g.input({8, 8}), g.scalar(0.5F)})});
+  EXPECT_THAT(types_of(fused(g.finish({y}))), ElementsAre("MatMul", "MatMul"));
+}
+
 TEST(Fusion, OnlyZerosPaddedBeforeAConvolutionAreFolded) {
   const auto types_with = [](float filler, bool pool) {
     GraphBuilder g;

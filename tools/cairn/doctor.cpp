@@ -140,7 +140,9 @@ void check_toolkit(DoctorReport& report) {
     advise("this shell is not set up for the toolkit");
     return;
   }
-  if (!same_file(toolkit.atc, root / "bin/atc")) advise("PATH does not lead to this toolkit's atc");
+  // The smaller packages have none.
+  if (fs::exists(root / "bin/atc") && !same_file(toolkit.atc, root / "bin/atc"))
+    advise("PATH does not lead to this toolkit's atc");
   if (!same_file(toolkit.ascendcl, root / "lib64/libascendcl.so")) {
     advise("LD_LIBRARY_PATH does not lead to this toolkit's libascendcl.so");
   }

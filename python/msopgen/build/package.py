@@ -42,8 +42,13 @@ def make(project: Path, binary: Path, vendor: str, libraries: list[Path]) -> Non
     payload = _archive(root)
     script = template("installer.sh", vendor=vendor, checksum=hashlib.sha256(payload).hexdigest())
     installer = binary / f"custom_opp_{_system()}_{platform.machine()}.run"
-    installer.write_bytes(script.encode() + payload)
-    installer.chmod(0o755)
+    draft = installer.with_suffix(".part")
+    try:
+        draft.write_bytes(script.encode() + payload)
+        draft.chmod(0o755)
+        draft.replace(installer)
+    finally:
+        draft.unlink(missing_ok=True)
     print(f"The package is {installer}")
 
 

@@ -60,8 +60,12 @@ void move_scales_behind_matmul(Rewrite& rewrite) {
   for (size_t position = 0; position < nodes.size(); ++position) {
     Node& product = nodes[position];
     if (product.type != "MatMul" || rewrite.value(product.inputs[1]).constant) continue;
+    const std::vector<ValueId> before = product.inputs;
     const double scale = strip_scale(rewrite, product, 0) * strip_scale(rewrite, product, 1);
-    if (scale == 1) continue;
+    if (scale == 1) {
+      if (product.inputs != before) rewrite.record(product);
+      continue;
+    }
     graph::Value bare = rewrite.value(product.outputs[0]);
     bare.name.clear();
     Node scaling = product;
