@@ -202,3 +202,17 @@ def test_size_of_a_text(capped, tmp_path):
     with (tmp_path / "large").open("wb") as large:
         large.truncate(1 << 32)
     assert "a text may have up to 64 MiB" in capped(model(RELU), 5, "--insert_op_conf=large")
+
+
+def test_outputs_of_a_tensorflow_node(capped):
+    content = field(1, X, tensorflow_node("y", "Unpack", "x", num=field(3, 1 << 40)))
+    assert f"it is to make {1 << 40} parts; the limit is 65536" in capped(content, 3)
+
+
+def test_side_of_a_picture(capped, tmp_path):
+    sides = "src_image_size_w: 65537 src_image_size_h: 8"
+    (tmp_path / "aipp").write_text(
+        f"aipp_op {{ aipp_mode: static input_format: RGB888_U8 {sides} }}"
+    )
+    said = capped(model(RELU, (1, 3, 8, 65537)), 5, "--insert_op_conf=aipp")
+    assert "each side must be from 1 to 65536" in said

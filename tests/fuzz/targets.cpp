@@ -89,7 +89,9 @@ void load_and_run(std::string_view bytes) {
   const om::OpenModel file = om::open(source);
   atc::model_summary(file.model);
   proto::desc_in(file.model);
-  const executor::Model model(source, cpu::default_device(), {.quiet = true});
+  // Loading takes time in proportion to the tensors, which only the device's memory bounds.
+  static const auto device = cpu::make_small_device(size_t{256} << 20);
+  const executor::Model model(source, *device, {.quiet = true});
   if (is_quick(model.graph())) model.run(inputs_for(model.info()));
 }
 

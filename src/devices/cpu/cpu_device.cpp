@@ -69,7 +69,8 @@ class KernelSequence final : public task::Sequence {
 
 class CpuDevice final : public task::Device {
  public:
-  CpuDevice(const Isa& isa, ThreadPool& pool, int64_t l2_bytes) : machine_{isa, pool, l2_bytes} {}
+  CpuDevice(const Isa& isa, ThreadPool& pool, int64_t l2_bytes, size_t memory_bytes)
+      : machine_{isa, pool, l2_bytes}, memory_size_(memory_bytes) {}
 
   std::string description() const override {
     const int threads = machine_.pool.threads();
@@ -133,14 +134,20 @@ class CpuDevice final : public task::Device {
 
  private:
   Machine machine_;
-  size_t memory_size_ = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  size_t memory_size_;
 };
 
 }  // namespace
 
 std::unique_ptr<task::Device> make_device(std::string_view isa, ThreadPool& pool,
                                           int64_t l2_bytes) {
-  return std::make_unique<CpuDevice>(find_isa(isa), pool, l2_bytes);
+  return std::make_unique<CpuDevice>(find_isa(isa), pool, l2_bytes,
+                                     sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
+
+std::unique_ptr<task::Device> make_small_device(size_t memory_bytes) {
+  return std::make_unique<CpuDevice>(find_isa(selected_isa()), ThreadPool::shared(), cache_size(2),
+                                     memory_bytes);
 }
 
 task::Device& default_device() {

@@ -21,6 +21,9 @@ std::string_view selected_isa();
 std::unique_ptr<task::Device> make_device(std::string_view isa, ThreadPool& pool,
                                           int64_t l2_bytes = cache_size(2));
 
+/// Like the process's device, but it refuses what needs more than `memory_bytes`.
+std::unique_ptr<task::Device> make_small_device(size_t memory_bytes);
+
 /// The process's device: selected_isa() on the shared pool.
 task::Device& default_device();
 

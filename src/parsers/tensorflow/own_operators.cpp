@@ -44,7 +44,8 @@ Terms top(U u) {
 
 Terms parts(U u) {
   const int64_t count = u.attributes.integer(u.node.type == "Unpack" ? "num" : "num_split", 0);
-  if (count < 1 || count > kMostOutputs) reject("it is to make {} parts", count);
+  if (count < 1) reject("it is to make {} parts", count);
+  if (count > kMostOutputs) reject("it is to make {} parts; the limit is {}", count, kMostOutputs);
   return u.as_built_in(u.node.type, {}, count);
 }
 
