@@ -96,7 +96,9 @@ class Library:
     def shape_of(self, tensor: c_void_p) -> tuple[int, ...]:
         sizes, count = ctypes.POINTER(c_int64)(), c_uint64()
         self.check("aclGetViewShape", self.base.aclGetViewShape(tensor, byref(sizes), byref(count)))
-        return tuple(sizes[: count.value])
+        shape = tuple(sizes[: count.value])
+        self.base["_ZdaPv"](sizes)  # The caller owns the array: this is `delete[]`.
+        return shape
 
 
 @functools.cache
